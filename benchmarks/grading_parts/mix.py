@@ -3,7 +3,7 @@
 import copy
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -67,3 +67,8 @@ def submissions(lab: str, count: int) -> Iterator[Notebook]:
             cell["source"] = f"{source}\n# Answer of student {number}\n"
         notebook["cells"].append(code_cell(f'print("Student", {number})', "signature"))
         yield notebook
+
+
+def unsigned(cells: Sequence[str]) -> tuple[str, ...]:
+    """The code of a submission from the mix, without the student's number."""
+    return tuple(cell.partition("\n# Answer of student ")[0] for cell in cells[:-1])

@@ -8,11 +8,11 @@ import os
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
-from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import httpx2
 
+from looplab.checks.swap import swapped
 from looplab.fake_llm import FakeLLM, environment
 
 HOST = "fake-llm.invalid"  # a reserved name: no real host can have it
@@ -89,8 +89,8 @@ def intercept(llm: FakeLLM, on_stray: Callable[[], None], url: str = URL) -> Ite
         return refusal(request) or await send_async(transport, request)
 
     with (
-        patch.object(httpx2.HTTPTransport, "handle_request", route),
-        patch.object(httpx2.AsyncHTTPTransport, "handle_async_request", route_async),
+        swapped(httpx2.HTTPTransport, "handle_request", route),
+        swapped(httpx2.AsyncHTTPTransport, "handle_async_request", route_async),
         _variables(environment(url)),
     ):
         yield

@@ -7,7 +7,8 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import NoReturn
-from unittest.mock import patch
+
+from looplab.checks.swap import swapped
 
 MOST_PRINTED = 2000
 
@@ -36,7 +37,7 @@ def isolated(printed: Printed) -> Iterator[None]:
     with (
         redirect_stdout(printed),
         redirect_stderr(printed),
-        patch.object(builtins, "input", _no_input),
+        swapped(builtins, "input", _no_input),
         _outside_the_event_loop(),
         warnings.catch_warnings(),
     ):

@@ -1,3 +1,5 @@
+import atexit
+import gc
 import os
 import signal
 from pathlib import Path
@@ -39,6 +41,9 @@ def grade(
     ] = False,
 ) -> None:
     """Show your progress through labs/, or grade a class."""
+    gc.set_threshold(50_000)  # the imports and the results make many objects, and little garbage
+    atexit.register(gc.freeze)  # or Python would sweep them all on its way out
+
     from looplab.authoring.notebooks import CourseError
     from looplab.grading.batch import Options
     from looplab.grading.cases import hidden_cases

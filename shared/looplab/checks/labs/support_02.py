@@ -4,6 +4,7 @@ import inspect
 import operator
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,6 +15,9 @@ from looplab.worlds.arithmetic import as_number, next_operation, substitute
 
 NAMES = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 HONEST = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+
+# A student's test puts the same few problems to every suspect.
+_substitute = lru_cache(maxsize=1024, typed=True)(substitute)
 
 
 def spied_tools(t: Trial) -> dict[str, Any]:
@@ -77,7 +81,7 @@ def suspect(fault: str) -> Callable[[dict[str, Any]], Any]:
     def operate(tools: dict[str, Any], a: float, symbol: str, b: float) -> float:
         if fault == "hides division by zero" and (symbol, b) == ("/", 0):
             return 0
-        result = _use(HONEST[symbol] if fault == "no tools" else tools[NAMES[symbol]], a, b)
+        result = HONEST[symbol](a, b) if fault == "no tools" else _use(tools[NAMES[symbol]], a, b)
         return {"rounds down": result // 1, "loses the sign": abs(result)}.get(fault, result)
 
     def make_agent(tools: dict[str, Any]) -> Any:
@@ -89,7 +93,7 @@ def suspect(fault: str) -> Callable[[dict[str, Any]], Any]:
                 result = operate(tools, a, symbol, b)
                 step = {"thought": f"Next is {a} {symbol} {b}.", "tool": NAMES[symbol]}
                 agent.trace.append({**step, "args": {"a": a, "b": b}, "result": result})
-                expression, steps = substitute(expression, result), steps + 1
+                expression, steps = _substitute(expression, result), steps + 1
                 if fault == "gives up early" and steps == 4:
                     return result
             return as_number(expression)

@@ -1,8 +1,10 @@
 """Real streams for lab 08's cases, from a provider that sometimes fails."""
 
 import json
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -112,6 +114,12 @@ def asking(t: Trial, *steps: Any) -> Callable[[], str]:
     return attempt
 
 
+def _sleep_unless_sdk(sleep: Callable[[float], None], seconds: float) -> None:
+    """The SDK's own retries show in the count of requests, so its pauses need not be sat out."""
+    if not sys._getframe(1).f_globals.get("__name__", "").startswith("openai."):
+        sleep(seconds)
+
+
 class Booking:
     """One booking for `steady_turn` to make, and stand-ins for the earlier exercises."""
 
@@ -123,6 +131,7 @@ class Booking:
         self.booked: list[str] = []
         self.shown: list[str] = []
         self.waits = Waits(t)
+        t.patch(time, "sleep", partial(_sleep_unless_sdk, time.sleep))
         t.stand_in(assemble=self._canned_assemble, with_retries=self._canned_retries)
 
     def book(self, play: str) -> str:

@@ -6,9 +6,10 @@ Python where it does not hold, every object counts as changed.
 """
 
 import ctypes
+import struct
 from collections.abc import Callable, Iterable, Sequence
-from itertools import compress
-from operator import itemgetter, ne
+from itertools import compress, pairwise
+from operator import ne
 from types import FunctionType
 from typing import Any
 
@@ -44,15 +45,16 @@ def _watch_if_it_works(
 
 def _watch(objects: Sequence[object], word: int) -> Suspects:
     """What it returns uses no global name, as the guard may not."""
-    start = min(map(id, objects))
-    places = [(id(each) - start) // WORD + word for each in objects]
-    array = (ctypes.c_size_t * (max(places) + 1)).from_address(start)
-    memory = memoryview(array).cast("B").cast("P")
-    read = itemgetter(*places, word)  # with one more, it gives a tuple even for a single object
-    before, indexes = read(memory), range(len(objects))
+    index_at = {id(each) + word * WORD: index for index, each in enumerate(objects)}
+    addresses = sorted(index_at)
+    gaps = (later - earlier - WORD for earlier, later in pairwise(addresses))
+    words = struct.Struct("P" + "".join(f"{gap}xP" for gap in gaps))
+    read, memory = words.unpack, (ctypes.c_char * words.size).from_address(addresses[0])
+    before, indexes = read(memory), [index_at[address] for address in addresses]
     select, each, differs = compress, map, ne
 
     def suspects(kept_alive: object = tuple(objects)) -> Iterable[int]:
-        return select(indexes, each(differs, read(memory), before))
+        now = read(memory)
+        return () if now == before else select(indexes, each(differs, now, before))
 
     return suspects

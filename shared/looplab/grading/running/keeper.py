@@ -1,5 +1,6 @@
 """Give a worker its folders and its limits, and a parent that ends whatever it leaves running."""
 
+import _thread
 import os
 import select
 import signal
@@ -14,6 +15,7 @@ import psutil
 
 from looplab.grading.running import confinement
 from looplab.grading.running.confinement import libc
+from looplab.grading.running.memory import claimed_memory
 from looplab.grading.running.protocol import Order, Send, Setup, sender
 
 MEMORY = 2 << 30  # on top of what the libraries have taken
@@ -53,7 +55,7 @@ def _keep(worker: int, lifeline: int, send: Send) -> NoReturn:
         select.select([lifeline], [], [])  # the grader has closed it, or is dead
         os.kill(worker, signal.SIGKILL)
 
-    threading.Thread(target=await_the_end_of_the_order, daemon=True).start()
+    _thread.start_new_thread(await_the_end_of_the_order, ())  # a third of the cost of a Thread
     while (ended := os.wait())[0] != worker:
         pass
     if os.getpid() != 1:  # a namespace's processes all end with its first one
@@ -87,7 +89,7 @@ def _limit_resources() -> None:
     import resource
 
     limits = {
-        resource.RLIMIT_DATA: psutil.Process().memory_info().data + MEMORY,
+        resource.RLIMIT_DATA: claimed_memory() + MEMORY,
         resource.RLIMIT_FSIZE: LARGEST_FILE,
         resource.RLIMIT_NOFILE: OPEN_FILES,
         resource.RLIMIT_CORE: 0,

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import site
 import socket
 import subprocess
@@ -11,14 +10,13 @@ import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import IO
 
 from looplab.authoring.course import KIT, original_labs
 from looplab.authoring.notebooks import source_of, tags_of
-from looplab.grading.running.protocol import Course, Setup, encode, for_worker
+from looplab.grading.running.protocol import Course, Need, Setup, encode, for_worker
 from looplab.live.environ import NO_CALLS_HOME
 
 # Anything else might be a secret, and a variable that is removed later is still in /proc.
@@ -31,12 +29,6 @@ START = (
     f"sys.path.append({for_worker(KIT.parent)!a}); "
     "from looplab.grading.running import nursery"
 )
-# Slow to import, and an answer may choose one that its lab does not use.
-SDK_IMPORT = re.compile(
-    r"^ *(?:from|import) (openai|anthropic|agents|mcp|jsonschema"
-    r"|langchain_(?:core|openai|anthropic)|langchain\.(?:agents|mcp)|langgraph\.graph)\b",
-    re.MULTILINE,
-)
 
 Pipes = tuple[IO[bytes], IO[bytes]]  # to the process, and from it
 
@@ -47,6 +39,7 @@ class Launcher:
         self._lock = threading.Lock()
         self._nursery: subprocess.Popen[bytes] | None = None
         self._introduced: set[str] = set()
+        self._needed: list[str] = []
         self._closed = False
 
     def warm_up(self, labs: Sequence[str]) -> None:
@@ -54,10 +47,16 @@ class Launcher:
             with self._lock, suppress(OSError):  # the first job will meet the same trouble
                 self._start_nursery()
                 for lab in labs:
-                    self._introduce(lab, set())
+                    self._introduce(lab)
+
+    def provide(self, library: str) -> None:
+        """Every process from now on is to start with this library imported."""
+        with self._lock:
+            if library not in self._needed:
+                self._needed.append(library)
 
     @contextmanager
-    def process(self, lab: str, cells: Sequence[str]) -> Iterator[Pipes]:
+    def process(self, lab: str) -> Iterator[Pipes]:
         """A process that waits for its order. It ends itself when the pipe to it is closed."""
         if self.fresh:
             with self._python("serve_one", subprocess.PIPE, subprocess.PIPE) as process:
@@ -68,7 +67,7 @@ class Launcher:
         (their_input, orders), (reports, their_output) = os.pipe(), os.pipe()
         with open(orders, "wb") as to_them, open(reports, "rb") as from_them:
             try:
-                self._ask_for_fork(lab, _libraries_in(cells), [their_input, their_output])
+                self._ask_for_fork(lab, [their_input, their_output])
             finally:
                 os.close(their_input)
                 os.close(their_output)
@@ -93,13 +92,13 @@ class Launcher:
             self._nursery.wait()
             self._nursery = None
 
-    def _ask_for_fork(self, lab: str, libraries: set[str], pipes: list[int]) -> None:
+    def _ask_for_fork(self, lab: str, pipes: list[int]) -> None:
         if sys.platform == "linux":
             # If the nursery has died, the pipes just close, and the next attempt starts another.
             with self._lock:
                 self._start_nursery()
                 try:
-                    self._introduce(lab, libraries)
+                    self._introduce(lab)
                     socket.send_fds(self._socket, [b"f"], pipes)
                 except ConnectionError:
                     self._end_nursery()
@@ -114,22 +113,24 @@ class Launcher:
         with theirs:
             self._nursery = self._python("serve", theirs.fileno(), subprocess.DEVNULL)
         self._introduced.clear()
-        self._tell(encode(self.setup))
+        self._tell(b"s", self.setup)
 
-    def _introduce(self, lab: str, libraries: set[str]) -> None:
-        if lab not in self._introduced:  # it imports the lab's own libraries in any case
-            libraries = libraries | _libraries_in(course_of(lab).given)
-        if not {lab, *libraries} <= self._introduced:
-            self._introduced |= {lab, *libraries}
-            self._tell(encode(replace(course_of(lab), libraries=tuple(sorted(libraries)))))
+    def _introduce(self, lab: str) -> None:
+        for name in (lab, *self._needed):
+            if name not in self._introduced:
+                self._introduced.add(name)
+                if name == lab:
+                    self._tell(b"c", course_of(lab))
+                else:
+                    self._tell(b"n", Need(name))
 
-    def _tell(self, message: bytes) -> None:
+    def _tell(self, kind: bytes, message: Setup | Course | Need) -> None:
         # By way of a file, so that this never has to wait for a nursery that is busy.
         if sys.platform == "linux":
             with tempfile.TemporaryFile(dir=self.folder) as file:
-                file.write(message)
+                file.write(encode(message))
                 file.seek(0)
-                socket.send_fds(self._socket, [b"m"], [file.fileno()])
+                socket.send_fds(self._socket, [kind], [file.fileno()])
 
     def _python(self, function: str, stdin: int, stdout: int) -> subprocess.Popen[bytes]:
         with (self.folder / "errors").open("ab") as errors:
@@ -142,10 +143,6 @@ class Launcher:
                 env=_environment(self.folder),
                 start_new_session=True,  # Ctrl-C is for the grader, which then clears up
             )
-
-
-def _libraries_in(cells: Sequence[str]) -> set[str]:
-    return {library for cell in cells for library in SDK_IMPORT.findall(cell)}
 
 
 def _environment(home: Path) -> dict[str, str]:

@@ -13,6 +13,7 @@ import psutil
 from looplab.checks.results import ExerciseResult
 from looplab.checks.stopwatch import descendants
 from looplab.checks.student_code import is_students
+from looplab.grading.running.memory import claimed_memory
 from looplab.grading.running.protocol import STOPPED
 from looplab.grading.running.watchdog import MOST_PROCESSES, TOO_MANY_PROCESSES, TOO_MUCH_MEMORY
 
@@ -30,8 +31,7 @@ RUNAWAY_SIGNS = (STOPPED, "MemoryError", *(f"[Errno {number}]" for number in EXH
 
 class Leftovers:
     def __init__(self) -> None:
-        self._process = psutil.Process()
-        self._memory_at_first = self._memory()
+        self._memory_at_first = claimed_memory()
         self._running: set[int] = set()
 
     def offence_of_cell(self, error: BaseException | None) -> str:
@@ -52,11 +52,7 @@ class Leftovers:
         return ran_away or self._hoards() or not _started() <= self._running
 
     def _hoards(self) -> bool:
-        return self._memory() - self._memory_at_first > MOST_KEPT_MEMORY
-
-    def _memory(self) -> int:
-        usage = self._process.memory_info()
-        return getattr(usage, "data", usage.rss)
+        return claimed_memory() - self._memory_at_first > MOST_KEPT_MEMORY
 
 
 def _started() -> set[int]:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import IO, Any, NoReturn
 
 from looplab.grading.running import confinement, keeper
-from looplab.grading.running.protocol import Course, Order, Setup, sender
+from looplab.grading.running.protocol import Course, Need, Order, Setup, sender
 from looplab.grading.running.worker import Worker
 
 
@@ -20,13 +20,20 @@ def serve() -> NoReturn:
     """Take requests from the socket on standard input until the grader closes it."""
     assert sys.platform == "linux"
     grader = socket.socket(fileno=_take(0))
-    worker = Worker(Setup(**_read(socket.recv_fds(grader, 1, 1)[1][0])))
+    worker = Worker(Setup(**_read(socket.recv_fds(grader, 1, 1)[1][0])), is_shared=True)
     signal.signal(signal.SIGCHLD, _reap)
-    while files := socket.recv_fds(grader, 1, 2)[1]:
-        if len(files) == 1:
-            worker.prepare(Course(**_read(files[0])), rehearse=True)
-            gc.freeze()  # or each worker's collector would visit, and so copy, the whole heap
+    is_ready = False
+    while (request := socket.recv_fds(grader, 1, 2))[1]:
+        kind, files, *_ = request
+        if kind != b"f":
+            message = _read(files[0])
+            worker.learn(Course(**message)) if kind == b"c" else worker.provide(Need(**message))
+            is_ready = False
             continue
+        if not is_ready:
+            worker.get_ready()
+            gc.freeze()  # or each worker's collector would visit, and so copy, the whole heap
+            is_ready = True
         if confinement.fork(worker.setup.means) == 0:
             grader.close()
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -43,8 +50,9 @@ def serve() -> NoReturn:
 def serve_one() -> NoReturn:
     """Be the worker for one submission, in a process that is new."""
     orders, pipe = open(_take(0), "rb"), _take(1)  # noqa: SIM115
-    worker = Worker(Setup(**json.loads(orders.readline())))
-    worker.prepare(Course(**json.loads(orders.readline())), rehearse=False)
+    worker = Worker(Setup(**json.loads(orders.readline())), is_shared=False)
+    worker.learn(Course(**json.loads(orders.readline())))
+    worker.get_ready()
     gc.freeze()
     if sys.platform == "linux" and (child := confinement.fork(worker.setup.means)):
         os.close(pipe)

@@ -4,8 +4,11 @@ The grader sends one `Order`. The worker announces each step before it takes it,
 knows whom to blame if no more comes, and reports the verdicts as they are reached.
 """
 
+import io
 import json
 import os
+import select
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,9 +16,16 @@ from pathlib import Path
 from typing import IO, Any
 
 LONGEST_LINE = 1 << 24
+BATCH_BYTES, BATCH_MILLISECONDS = 1 << 16, 50
 TRIES = 2  # how often a worker may announce the same step
 
 STOPPED = "so the check stopped it"  # in the message of a case that overran
+
+SLOW_LIBRARIES = (
+    *("openai", "openai.resources.responses", "anthropic", "agents", "mcp", "jsonschema"),
+    *("langchain_core", "langchain_openai", "langchain_anthropic", "langgraph.graph"),
+    *("langchain.agents", "langchain.mcp", "langfuse"),
+)
 
 Send = Callable[..., None]
 Part = tuple[str, bool]  # the hidden, or else the public, cases of one exercise
@@ -38,7 +48,13 @@ class Course:
     lab: str
     given: list[str]
     exercises: list[str]
-    libraries: tuple[str, ...] = ()  # SDKs that answers to it have been seen to import
+
+
+@dataclass(frozen=True)
+class Need:
+    """One of `SLOW_LIBRARIES`, which a submission has tried to import."""
+
+    library: str
 
 
 @dataclass(frozen=True)
@@ -61,7 +77,7 @@ def for_worker(path: str | Path) -> str:
     return os.fsencode(path).decode("utf-8", "surrogateescape")
 
 
-def encode(message: Setup | Course | Order) -> bytes:
+def encode(message: Setup | Course | Need | Order) -> bytes:
     return json.dumps(vars(message)).encode() + b"\n"
 
 
@@ -79,6 +95,24 @@ def sender(pipe: int, token: str) -> Send:
             line = line[write(pipe, line) :]
 
     return send
+
+
+def in_batches(pipe: int) -> IO[bytes]:
+    """A reader that is not woken for each line, which would take the core from the worker."""
+    return io.BufferedReader(_Unhurried(pipe), BATCH_BYTES)
+
+
+class _Unhurried(io.FileIO):
+    is_behind = False
+
+    def readinto(self, buffer: Any, /) -> int:
+        if sys.platform == "linux" and not self.is_behind:
+            hang_up = select.poll()
+            hang_up.register(self, select.POLLHUP)
+            hang_up.poll(BATCH_MILLISECONDS)
+        size = super().readinto(buffer) or 0
+        self.is_behind = size > BATCH_BYTES // 2
+        return size
 
 
 def reports(pipe: IO[bytes], token: str) -> Iterator[list[Any]]:

@@ -19,6 +19,7 @@ from looplab.display.text import shorten
 from looplab.grading.job import CellProblem, Job, Outcome
 from looplab.grading.running.launch import Launcher
 from looplab.grading.running.protocol import (
+    SLOW_LIBRARIES,
     STOPPED,
     TRIES,
     Order,
@@ -26,6 +27,7 @@ from looplab.grading.running.protocol import (
     case_key,
     encode,
     for_worker,
+    in_batches,
     reports,
 )
 from looplab.grading.running.watchdog import Watchdog
@@ -65,6 +67,7 @@ class Supervisor:
         self.left_out: dict[int, str] = {}
         self.lost_cases: dict[str, str] = {}
         self.deaths: Counter[Step] = Counter()
+        self.may_ask_for = set(SLOW_LIBRARIES)
 
     def outcome(self) -> Outcome:
         try:
@@ -93,7 +96,7 @@ class Supervisor:
         inbox: queue.SimpleQueue[list[Any] | None] = queue.SimpleQueue()
         with (
             tempfile.TemporaryDirectory(dir=self.launcher.folder, ignore_cleanup_errors=True) as at,
-            self.launcher.process(self.job.lab, cells) as (orders, pipe),
+            self.launcher.process(self.job.lab) as (orders, pipe),
         ):
             token = secrets.token_hex(16)
             order = Order(
@@ -125,6 +128,7 @@ class Supervisor:
     def _follow(self, inbox: queue.SimpleQueue[list[Any] | None], watchdog: Watchdog) -> None:
         step, seen, ending = START, Counter[Step](), "ended Python"
         parts_at_first = len(self.parts)
+        at_first = self.parts.copy(), self.results.copy(), self.errors.copy()
         while self.parts:
             self._go_on_unless_stopped()
             try:
@@ -147,6 +151,12 @@ class Supervisor:
                 case ["offence", str(offence)]:
                     return self._blame(step, offence)
                 case ["spoilt"] if len(self.parts) < parts_at_first:
+                    return None
+                case ["needs", str(library)] if library in self.may_ask_for:
+                    self.may_ask_for.remove(library)
+                    self.launcher.provide(library)
+                    # As if it had been there: who is graded first must make no difference.
+                    self.parts, self.results, self.errors = at_first
                     return None
                 case ["trouble", str(message)] if step == START:
                     raise Failure(message)
@@ -211,7 +221,7 @@ class Supervisor:
 
 
 def _listen(pipe: int, token: str, inbox: queue.SimpleQueue[list[Any] | None]) -> None:
-    with suppress(OSError, ValueError, RecursionError), open(pipe, "rb") as lines:
+    with suppress(OSError, ValueError, RecursionError), in_batches(pipe) as lines:
         for report in reports(lines, token):
             inbox.put(report)
     inbox.put(None)

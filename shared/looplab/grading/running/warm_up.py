@@ -11,8 +11,9 @@ import inspect
 import logging
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import httpx2._transports.default
@@ -21,7 +22,7 @@ from looplab import models
 from looplab.checks.in_process import intercept
 from looplab.checks.lab import Lab
 from looplab.fake_llm import FakeLLM
-from looplab.grading.running.notebook.plan import Original
+from looplab.grading.running.libraries import Import
 
 ALWAYS = (
     *("looplab.display.graph", "looplab.display.timeline", "looplab.keyboard"),
@@ -35,19 +36,15 @@ NUMBERS = {"type": "object", "properties": {"a": {"type": "integer"}, "b": {"typ
 _rehearsed: set[str] = set()
 
 
-def import_libraries(lab: Lab, original: Original, libraries: Sequence[str]) -> None:
-    """Whatever the untouched lab or its cases import, at the top or inside a function."""
+def imports_of_cases(lab: Lab) -> Iterator[Import]:
+    yield from ((name, []) for name in ALWAYS)
     functions = [case.function for exercise in lab.exercises.values() for case in exercise.cases]
-    trees = original.trees()
-    for file in sorted({inspect.getfile(function) for function in functions}):
-        with open(file, "rb") as source:
-            trees.append(ast.parse(source.read()))
-    for module, names in [*((name, []) for name in (*ALWAYS, *libraries)), *_imports(trees)]:
-        with suppress(Exception):  # such as a file that the notebook writes
-            __import__(module, fromlist=names)
+    files = sorted({inspect.getfile(function) for function in functions})
+    yield from imports_in(ast.parse(Path(file).read_bytes()) for file in files)
 
 
-def _imports(trees: list[ast.AST]) -> Iterator[tuple[str, list[str]]]:
+def imports_in(trees: Iterable[ast.AST]) -> Iterator[Import]:
+    """Those at the top, and those inside a function."""
     for node in (node for tree in trees for node in ast.walk(tree)):
         if isinstance(node, ast.Import):
             yield from ((alias.name, []) for alias in node.names)
@@ -90,8 +87,6 @@ def _openai() -> None:
         offered = {"tools": [{"type": "function", "function": tool}]} if tools else {}
         chat(messages=messages, **offered).choices[0].message.model_dump()
         list(chat(messages=messages, stream=True, **offered))
-        offered = {"tools": [{"type": "function", **tool}]} if tools else {}
-        client.responses.create(model=models.OPENAI, input=messages, **offered).model_dump()
     client.embeddings.create(model=models.EMBEDDING, input=[QUESTION])
     async_client: Any = AsyncOpenAI()
     tools = [{"type": "function", "function": tool}]
@@ -100,6 +95,16 @@ def _openai() -> None:
     )
     with suppress(APIStatusError):
         client.chat.completions.create(model=models.OPENAI, messages=[])
+
+
+def _responses() -> None:
+    from openai import OpenAI
+
+    client: Any = OpenAI()
+    tool = {"type": "function", "name": "add", "description": "Add.", "parameters": NUMBERS}
+    messages = [{"role": "user", "content": QUESTION}]
+    for offered in ({"tools": [tool]}, {}):
+        client.responses.create(model=models.OPENAI, input=messages, **offered).model_dump()
 
 
 def _anthropic() -> None:
@@ -155,6 +160,7 @@ def _mcp() -> None:
 
 REHEARSALS: dict[str, Callable[[], None]] = {
     "openai": _openai,
+    "openai.resources.responses": _responses,
     "anthropic": _anthropic,
     "langchain_core": _langchain_tools,
     "langchain.agents": _langchain,

@@ -18,27 +18,44 @@ from looplab.fake_llm import FakeLLM
 from looplab.grading.running import warm_up
 from looplab.grading.running.guard import guard
 from looplab.grading.running.leftovers import Leftovers
+from looplab.grading.running.libraries import Libraries
 from looplab.grading.running.notebook.plan import Original
 from looplab.grading.running.notebook.shell import Shell, error_text
-from looplab.grading.running.protocol import TRIES, Course, Order, Send, Setup, case_key
+from looplab.grading.running.protocol import TRIES, Course, Need, Order, Send, Setup, case_key
 
 MOST_STOPS = 2
 TAMPERED = "Your code changed the code that checks it, so this exercise earns nothing."
 
 
 class Worker:
-    def __init__(self, setup: Setup) -> None:
-        self.setup = setup
+    """All but `run` is done before there is a submission, and before confinement.
+
+    One that `is_shared` is forked for many submissions, so it pays to prepare it well.
+    """
+
+    def __init__(self, setup: Setup, is_shared: bool) -> None:
+        self.setup, self.is_shared = setup, is_shared
         self.shell = Shell()
+        self.libraries = Libraries()
         self.labs: dict[str, tuple[Lab, Original]] = {}
 
-    def prepare(self, course: Course, rehearse: bool) -> None:
-        """All that can be done before there is a submission, and before confinement."""
+    def learn(self, course: Course) -> None:
         lab = load_lab(course.lab, Path(self.setup.hidden) if self.setup.hidden else None)
         original = Original(course, self.shell.parse)
         self.labs[course.lab] = lab, original
-        warm_up.import_libraries(lab, original, course.libraries)
-        if rehearse:
+        self.libraries.load(warm_up.imports_of_cases(lab))
+        if self.is_shared:
+            self.libraries.load_when_needed(warm_up.imports_in(original.trees()))
+            self.shell.compile_ahead(original.steps())
+        else:
+            self.libraries.load(warm_up.imports_in(original.trees()))
+
+    def provide(self, need: Need) -> None:
+        self.libraries.load([(need.library, [])])
+
+    def get_ready(self) -> None:
+        if self.is_shared:
+            self.libraries.load_when_needed([])
             warm_up.rehearse()
         exercises = [each for lab, _ in self.labs.values() for each in lab.exercises.values()]
         self.restore_kit = guard([case for exercise in exercises for case in exercise.cases])
@@ -55,6 +72,8 @@ class Worker:
         self.shell.expect_files(work, original.files())
         run_cell, leftovers = self.shell.run, Leftovers()
 
+        if self.is_shared:
+            self.libraries.ask_for_missing(send)
         llm = FakeLLM(advice=True)
         session.use(llm)
         session.start(order.lab)

@@ -130,18 +130,19 @@ class _Reader:
         if not node._fields:  # such as an operator
             return
         facts = self.facts
+        # Most nodes are of these two kinds.
+        if type(node) is ast.Name and type(node.ctx) is ast.Load:
+            uses.add(node.id)
+            if node not in self.looked_into:
+                facts.handles.add(node.id)
+            return
+        if type(node) is ast.Constant:
+            if isinstance(node.value, str):
+                facts.has_stub |= node.value == STUB_MESSAGE
+                facts.uses.update(FILE + name for name in FILE_NAME.findall(node.value))
+            return
         self.looked_into.update(_only_looked_into(node))
         match node:
-            case ast.Name(name, ast.Load()):
-                uses.add(name)
-                if node not in self.looked_into:
-                    facts.handles.add(name)
-                return
-            case ast.Constant(text):
-                if isinstance(text, str):
-                    facts.has_stub |= text == STUB_MESSAGE
-                    facts.uses.update(FILE + name for name in FILE_NAME.findall(text))
-                return
             case ast.Name(name) | ast.arg(name) | ast.MatchAs(name=str(name)):
                 binds.add(name)
             case ast.ExceptHandler(name=str(name)) | ast.MatchStar(str(name)):

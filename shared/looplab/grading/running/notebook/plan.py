@@ -44,13 +44,15 @@ class Original:
         """The lab's first cell, if it was deleted. The student's kernel still had its imports."""
         return [] if any("setup(" in cell for cell in cells) else list(self._given)[:1]
 
+    def steps(self) -> list[Step]:
+        return [*self._given.values(), *self._exercises.values()]
+
     def files(self) -> set[str]:
-        steps = [*self._given.values(), *self._exercises.values()]
-        return {facts.writes for step in steps for facts in step.facts if facts.writes}
+        return {facts.writes for step in self.steps() for facts in step.facts if facts.writes}
 
     def trees(self) -> list[ast.AST]:
         """Its statements, and those of the Python files that it writes."""
-        steps = [*self._given.values(), *self._exercises.values()]
+        steps = self.steps()
         trees: list[ast.AST] = [facts.node for step in steps for facts in step.facts]
         for step in steps:
             if any(facts.writes.endswith(".py") for facts in step.facts):

@@ -14,6 +14,8 @@ import os
 import re
 import sys
 import traceback
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from types import CodeType
 from typing import Any, NoReturn
@@ -74,6 +76,7 @@ class Shell:
         self.namespace: dict[str, Any] = self._kernel.user_ns
         self.namespace.update(exit=sys.exit, quit=sys.exit)
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self._compiled: dict[tuple[ast.stmt, int], CodeType] = {}
         self._loop: asyncio.AbstractEventLoop | None = None
         self._context = contextvars.Context()
         builtins.input = getpass.getpass = _no_keyboard
@@ -87,6 +90,13 @@ class Shell:
         except SyntaxError:
             python: str = self._kernel.transform_cell(source)
             return ast.parse(python).body
+
+    def compile_ahead(self, steps: Iterable[Step]) -> None:
+        for step in steps:
+            name = _file_name(step)
+            for facts in step.facts:
+                with suppress(SyntaxError):  # it is raised again if the statement is run
+                    self._compiled[facts.node, self._flags] = _code(facts.node, name, self._flags)
 
     def expect_files(self, folder: Path, names: set[str]) -> None:
         """A `%%writefile` of one of these names lands in the folder too, wherever else it goes."""
@@ -108,7 +118,7 @@ class Shell:
         return task.result()
 
     async def _run(self, step: Step) -> BaseException | None:
-        name = f"<cell {hashlib.sha256(step.source.encode(errors='replace')).hexdigest()[:8]}>"
+        name = _file_name(step)
         linecache.cache[name] = (len(step.source), None, step.source.splitlines(True), name)
         if step.error:
             return step.error
@@ -129,14 +139,23 @@ class Shell:
         return excused
 
     def _compile(self, statement: ast.stmt, name: str) -> CodeType:
-        tree, mode = (
-            (ast.Expression(statement.value), "eval")
-            if isinstance(statement, ast.Expr)
-            else (ast.Module([statement], []), "exec")
-        )
-        code: CodeType = compile(tree, name, mode, self._flags, dont_inherit=True)
+        code = self._compiled.get((statement, self._flags)) or _code(statement, name, self._flags)
         self._flags |= code.co_flags & FUTURE_ANNOTATIONS
         return code
+
+
+def _code(statement: ast.stmt, name: str, flags: int) -> CodeType:
+    tree, mode = (
+        (ast.Expression(statement.value), "eval")
+        if isinstance(statement, ast.Expr)
+        else (ast.Module([statement], []), "exec")
+    )
+    code: CodeType = compile(tree, name, mode, flags, dont_inherit=True)
+    return code
+
+
+def _file_name(step: Step) -> str:
+    return f"<cell {hashlib.sha256(step.source.encode(errors='replace')).hexdigest()[:8]}>"
 
 
 def error_text(error: BaseException) -> str:
