@@ -69,7 +69,7 @@ async def copes_with_repeated_specialists_and_with_no_jobs(answer: Any, t: Trial
     desks = Desks(t)
     await desks.consult(answer, 5)
     desks.add(1)
-    desks.jobs.append((desks.jobs[0][0], t.word()))
+    desks.add_for_the_same_specialist(2)
     reports = await desks.consult(answer, 5)
     desks.expect_reports(reports, 0, 1, why="One specialist may be given two jobs.")
 

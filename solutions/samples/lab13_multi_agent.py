@@ -551,3 +551,19 @@ async def find_agent(http, urls, tag):
             continue
         if any(tag in skill.tags for skill in card.skills):
             return card
+
+
+# %% wrong consult_all | says: Keep the order of `jobs`
+async def consult_all(jobs, seconds=60):
+    async def consult(tool, request):
+        try:
+            return await asyncio.wait_for(tool(request), seconds)
+        except TimeoutError:
+            return f"Error: {tool.__name__} timed out."
+        except Exception as error:
+            return f"Error: {tool.__name__} failed. {error}"
+
+    if not jobs:
+        return []
+    done, _ = await asyncio.wait([asyncio.create_task(consult(*job)) for job in jobs])
+    return [task.result() for task in done]

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from looplab import models
@@ -152,6 +153,24 @@ class Clock:
         raise AssertionError(overdue)
 
 
+def _order_sets_of_tasks() -> None:
+    """`asyncio.wait` returns sets. Their order would be luck, and so might an answer's score."""
+    numbers = count()
+
+    class Task(asyncio.Task[Any]):
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            self.number = next(numbers)
+            super().__init__(*args, **kwargs)
+
+        def __hash__(self) -> int:
+            return 2**20 - 1 - self.number  # the newest first
+
+    def make_task(loop: asyncio.AbstractEventLoop, work: Any, **options: Any) -> Task:
+        return Task(work, loop=loop, **options)
+
+    asyncio.get_running_loop().set_task_factory(make_task)
+
+
 class Desks:
     """Specialists that take seconds on a `Clock`, and a record of what became of them."""
 
@@ -160,7 +179,9 @@ class Desks:
         self.jobs: list[tuple[Callable[[str], Any], str]] = []
         self.asked: list[str] = []
         self.errors: list[Exception] = []
+        self.takes: dict[str, int] = {}  # for each request
         self.working = self.most_at_once = 0
+        _order_sets_of_tasks()
 
     def add(self, takes: int = 0, error: Exception | None = None) -> str:
         """Add a job for a new specialist, whose name is returned."""
@@ -170,7 +191,7 @@ class Desks:
             self.working += 1
             self.most_at_once = max(self.most_at_once, self.working)
             try:
-                await asyncio.sleep(takes)
+                await asyncio.sleep(self.takes.get(str(request), takes))
             finally:
                 self.working -= 1
             if error:
@@ -181,6 +202,11 @@ class Desks:
         name = f"ask_{self.t.word()}"
         self.jobs.append((named(specialist, name), f"the {self.t.word()}"))
         return name
+
+    def add_for_the_same_specialist(self, takes: int) -> None:
+        request = self.t.word()
+        self.takes[request] = takes
+        self.jobs.append((self.jobs[-1][0], request))
 
     async def consult(self, answer: Any, seconds: int) -> list[str]:
         try:
