@@ -8,7 +8,8 @@ reports are counted. The peers grade the first few of the same notebooks with th
 their start-up is spread over a class of the same size.
 
 The part `agreement` is not run unless asked for. It grades the class by the fast runner, by the
-fresh-process runner and in a real kernel, and compares the verdicts on every case.
+fresh-process runner and in a real kernel, and compares the verdicts on every case. That takes
+hours. With `--kept`, a folder that you empty when a lab or a check changes, the kernel runs once.
 """
 
 import argparse
@@ -20,14 +21,13 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from grading_parts import graders
-from grading_parts.kernel import kernel_verdicts, verdicts_of
-from grading_parts.mix import HIDDEN, code_of, submissions
+from grading_parts.agreement import differences
+from grading_parts.mix import code_of, submissions
 from grading_parts.timing import Cost
 
 from looplab.authoring.course import lab_named
 from looplab.checks.catalog import lab_names
 from looplab.grading.job import Job
-from looplab.grading.running.pool import Runner
 
 
 @contextmanager
@@ -85,20 +85,15 @@ def memory(options: argparse.Namespace) -> None:
 
 
 def agreement(options: argparse.Namespace) -> None:
-    differences = 0
+    found = 0
     for lab in options.labs:
         jobs = [Job(n, lab, code_of(each)) for n, each in enumerate(submissions(lab, options.size))]
-        verdicts = []
-        for fresh in (False, True):
-            with Runner(HIDDEN, workers=2, fresh=fresh) as runner:
-                verdicts.append({outcome.key: verdicts_of(outcome) for outcome in runner.run(jobs)})
-        for job in jobs:
-            found = [kernel_verdicts(lab, job.cells), *(way[job.key] for way in verdicts)]
-            if found.count(found[0]) < len(found):
-                differences += 1
-                print(f"{lab}, submission {job.key}: kernel, fast, fresh", *found, sep="\n  ")
-        print(f"{lab}: {len(jobs)} compared, {differences} differences so far", flush=True)
-    if differences:
+        with scratch() as folder:
+            for difference in differences(jobs, options.kept or folder, options.jobs):
+                found += 1
+                print(difference)
+        print(f"{lab}: {len(jobs)} compared, {found} differences so far", flush=True)
+    if found:
         sys.exit(1)
 
 
@@ -115,6 +110,8 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=3, help="how many of them the peers grade")
     parser.add_argument("--on", default="04", metavar="LAB", help="the lab for scaling and memory")
     parser.add_argument("--nbgrader", type=Path, metavar="DIR", help="where it is installed")
+    parser.add_argument("--jobs", type=int, default=2, help="notebooks at once, for agreement")
+    parser.add_argument("--kept", type=Path, metavar="DIR", help="keeps the kernel's verdicts")
     options = parser.parse_args()
     options.labs = [lab_named(lab, lab_names()) for lab in options.labs]
     options.on = lab_named(options.on, lab_names())

@@ -299,7 +299,7 @@ def reports_code_that_fails(answer: Any, t: Trial) -> None:
 @run_python.case
 def stops_code_that_takes_too_long(answer: Any, t: Trial) -> None:
     word = t.word()
-    result = run_code(answer, t, f"import time; time.sleep(1); print({word!r}.upper())", 0.05)
+    result = run_code(answer, t, f"import time; time.sleep(1); print({word!r}.upper())", 0.01)
     assert word.upper() not in result, "The code ran to its end. Stop it after `seconds`."
     assert result.startswith("Error:") and "time limit" in result.lower(), (
         "Return a text that starts `Error:` and has the words `time limit`."

@@ -14,7 +14,12 @@ from looplab.checks.student_code import student_traceback
 from looplab.worlds.arithmetic import as_number, next_operation, substitute
 
 NAMES = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
-HONEST = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+HONEST: dict[str, Callable[[float, float], float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+}
 
 # A student's test puts the same few problems to every suspect.
 _substitute = lru_cache(maxsize=1024, typed=True)(substitute)

@@ -57,6 +57,7 @@ class Worker:
         if self.is_shared:
             self.libraries.load_when_needed([])
             warm_up.rehearse()
+            self.libraries.load_when_needed([])  # a rehearsal imports things too
         exercises = [each for lab, _ in self.labs.values() for each in lab.exercises.values()]
         self.restore_kit = guard([case for exercise in exercises for case in exercise.cases])
 
@@ -73,7 +74,7 @@ class Worker:
         run_cell, leftovers = self.shell.run, Leftovers()
 
         if self.is_shared:
-            self.libraries.ask_for_missing(send)
+            self.libraries.ask_for_missing([f for step in steps if step for f in step.facts], send)
         llm = FakeLLM(advice=True)
         session.use(llm)
         session.start(order.lab)

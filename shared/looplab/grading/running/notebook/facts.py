@@ -48,6 +48,7 @@ class Facts:
     tables: set[str] = field(default_factory=set)  # names that it binds to a flat list or dict
     handles: set[str] = field(default_factory=set)  # names that it does more with than look into
     imports: dict[str, str] = field(default_factory=dict)  # the module that a name comes from
+    attributes: set[tuple[str, str]] = field(default_factory=set)  # (a, b) and (a, c) in `a.b.c`
     configures: set[str] = field(default_factory=set)  # `os` in `os.environ[key] = value`
     decorators: set[str] = field(default_factory=set)
     acts: bool = False  # it does more than define
@@ -159,7 +160,8 @@ class _Reader:
             case ast.Attribute() | ast.Subscript() if not isinstance(node.ctx, ast.Load):
                 (self.changed if deferred else facts.configures).add(_root(node))
             case ast.Attribute(attr=name):
-                facts.opaque |= not OPAQUE_ATTRIBUTES.isdisjoint((name, f"{_root(node)}.{name}"))
+                facts.attributes.add((root := _root(node), name))
+                facts.opaque |= not OPAQUE_ATTRIBUTES.isdisjoint((name, f"{root}.{name}"))
             case ast.Expr(ast.Call() as call) if SETS_SOMETHING_UP.fullmatch(_last_name(call)):
                 if not deferred:
                     facts.configures.add(_root(call))
