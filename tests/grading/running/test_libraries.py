@@ -65,6 +65,14 @@ told = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     assert submission.tells(code) == "7"
 
 
+def test_a_notebooks_own_file_is_imported_whether_or_not_its_namesake_is_loaded(submission):
+    own = ["%%writefile jsonschema.py\nMINE = 1", "from jsonschema import MINE"]
+    for cells in (own, ["from jsonschema import validate"], own):
+        submission.cells = cells
+        submission.grade()
+        assert submission.problems == []
+
+
 def test_asking_for_a_library_again_and_again_comes_to_an_end(runner):
     lab = "00_getting_started"
     (outcome,) = runner.run([Job(0, lab, ("import sys\nsys.meta_path[0].ask('jsonschema')",))])

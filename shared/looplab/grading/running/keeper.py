@@ -55,7 +55,7 @@ def _keep(worker: int, lifeline: int, send: Send) -> NoReturn:
         select.select([lifeline], [], [])  # the grader has closed it, or is dead
         os.kill(worker, signal.SIGKILL)
 
-    _thread.start_new_thread(await_the_end_of_the_order, ())  # a third of the cost of a Thread
+    _thread.start_new_thread(await_the_end_of_the_order, ())  # a Thread would wait for it to start
     while (ended := os.wait())[0] != worker:
         pass
     if os.getpid() != 1:  # a namespace's processes all end with its first one

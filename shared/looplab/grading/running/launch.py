@@ -16,7 +16,17 @@ from typing import IO
 
 from looplab.authoring.course import KIT, original_labs
 from looplab.authoring.notebooks import source_of, tags_of
-from looplab.grading.running.protocol import Course, Need, Setup, encode, for_worker
+from looplab.grading.running.protocol import (
+    COURSE,
+    FORK,
+    NEED,
+    SETUP,
+    Course,
+    Need,
+    Setup,
+    encode,
+    for_worker,
+)
 from looplab.live.environ import NO_CALLS_HOME
 
 # Anything else might be a secret, and a variable that is removed later is still in /proc.
@@ -99,7 +109,7 @@ class Launcher:
                 self._start_nursery()
                 try:
                     self._introduce(lab)
-                    socket.send_fds(self._socket, [b"f"], pipes)
+                    socket.send_fds(self._socket, [FORK], pipes)
                 except ConnectionError:
                     self._end_nursery()
 
@@ -113,16 +123,16 @@ class Launcher:
         with theirs:
             self._nursery = self._python("serve", theirs.fileno(), subprocess.DEVNULL)
         self._introduced.clear()
-        self._tell(b"s", self.setup)
+        self._tell(SETUP, self.setup)
 
     def _introduce(self, lab: str) -> None:
-        for name in (lab, *self._needed):
-            if name not in self._introduced:
-                self._introduced.add(name)
-                if name == lab:
-                    self._tell(b"c", course_of(lab))
-                else:
-                    self._tell(b"n", Need(name))
+        """Tell the nursery of this lab and of the needed libraries, unless it has been told."""
+        if lab not in self._introduced:
+            self._tell(COURSE, course_of(lab))
+        for library in self._needed:
+            if library not in self._introduced:
+                self._tell(NEED, Need(library))
+        self._introduced |= {lab, *self._needed}
 
     def _tell(self, kind: bytes, message: Setup | Course | Need) -> None:
         # By way of a file, so that this never has to wait for a nursery that is busy.

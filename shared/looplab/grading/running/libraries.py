@@ -37,7 +37,12 @@ class Libraries:
 
     def ask_for_missing(self, statements: Sequence[Facts], send: Send) -> None:
         """For a worker: end it as soon as it needs a missing library, now or at an import."""
-        asker = _Asker(self._missing(), send)
+        # A notebook may write an `agents.py` of its own, and a kernel would import that.
+        files = {facts.writes for facts in statements}
+        shadowed = [library for library in SLOW_LIBRARIES if f"{library}.py" in files]
+        for library in shadowed:
+            _forget(library)
+        asker = _Asker([name for name in self._missing() if name not in shadowed], send)
         if self._put_off and self._may_lean_on_other_imports(statements):
             asker.ask(self._missing_for(self._put_off[0][0])[0])
         sys.meta_path.insert(0, asker)
@@ -57,6 +62,11 @@ class Libraries:
                 if _may_lack(module, attribute) and not self._missing_for(module):
                     return True
         return False
+
+
+def _forget(library: str) -> None:
+    for module in [name for name in sys.modules if name.partition(".")[0] == library]:
+        del sys.modules[module]
 
 
 def _may_lack(module: str, submodule: str) -> bool:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import IO, Any, NoReturn
 
 from looplab.grading.running import confinement, keeper
-from looplab.grading.running.protocol import Course, Need, Order, Setup, sender
+from looplab.grading.running.protocol import COURSE, FORK, Course, Need, Order, Setup, sender
 from looplab.grading.running.worker import Worker
 
 
@@ -25,9 +25,11 @@ def serve() -> NoReturn:
     is_ready = False
     while (request := socket.recv_fds(grader, 1, 2))[1]:
         kind, files, *_ = request
-        if kind != b"f":
-            message = _read(files[0])
-            worker.learn(Course(**message)) if kind == b"c" else worker.provide(Need(**message))
+        if kind != FORK:
+            if kind == COURSE:
+                worker.learn(Course(**_read(files[0])))
+            else:
+                worker.provide(Need(**_read(files[0])))
             is_ready = False
             continue
         if not is_ready:

@@ -21,6 +21,8 @@ TRIES = 2  # how often a worker may announce the same step
 
 STOPPED = "so the check stopped it"  # in the message of a case that overran
 
+SETUP, COURSE, NEED, FORK = b"s", b"c", b"n", b"f"  # the kinds of request to the nursery
+
 SLOW_LIBRARIES = (
     *("openai", "openai.resources.responses", "anthropic", "agents", "mcp", "jsonschema"),
     *("langchain_core", "langchain_openai", "langchain_anthropic", "langgraph.graph"),
