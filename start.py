@@ -13,9 +13,9 @@ import os
 import runpy
 import sys
 
-if sys.version_info < (3, 11):  # noqa: UP036
+if sys.version_info < (3, 15):  # noqa: UP036
     sys.exit(
-        "Loop Lab needs Python 3.11 or newer, and this is Python "
+        "Loop Lab needs Python 3.15 or newer, and this is Python "
         + sys.version.split()[0]
         + ": install a newer one from python.org and run start.py with that."
     )

@@ -19,13 +19,13 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - name: Allow the namespaces that confine submissions
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: pipx install uv
       - name: Pin the newest releases
         run: |
-          uv pip compile --universal --python-version 3.11 --no-header --no-annotate pyproject.toml > requirements.txt
+          uv pip compile --universal --python-version 3.15 --no-header --no-annotate pyproject.toml > requirements.txt
           echo "-e ." >> requirements.txt
           { echo '```diff'; git diff --unified=0 requirements.txt; echo '```'; } >> "$GITHUB_STEP_SUMMARY"
       - run: python start.py test

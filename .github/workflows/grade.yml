@@ -29,7 +29,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - name: Allow the namespaces that confine submissions
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Set up

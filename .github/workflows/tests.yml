@@ -16,10 +16,9 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-24.04, python: "3.11", command: bash .ci/run }
-          - { os: ubuntu-24.04, python: "3.13", command: python start.py test }
-          - { os: macos-latest, python: "3.13", command: python start.py test }
-          - { os: windows-latest, python: "3.13", command: python start.py test }
+          - { os: ubuntu-24.04, command: bash .ci/run }
+          - { os: macos-latest, command: python start.py test }
+          - { os: windows-latest, command: python start.py test }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
@@ -28,8 +27,11 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version: "3.15"
           cache: pip
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 26 # for the MCP Inspector
       - name: Allow the namespaces that confine submissions
         if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0

@@ -51,8 +51,9 @@ def set_up(dev: bool) -> None:
 
 
 def python_runs() -> bool:
-    """It stops running when the Python that it was made from is upgraded or removed."""
-    command = [str(PYTHON), "-S", "-c", ""]
+    """Not if the Python that .venv was made from is gone, or is older than this one."""
+    too_old = f"import sys; sys.exit(sys.version_info < {sys.version_info[:2]})"
+    command = [str(PYTHON), "-S", "-c", too_old]
     return PYTHON.exists() and subprocess.call(command, stderr=subprocess.DEVNULL) == 0
 
 

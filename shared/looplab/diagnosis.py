@@ -176,7 +176,7 @@ def _root() -> Path:
 
 
 PROBES = (
-    Probe("Python", python, "Install Python 3.11 or later from python.org. Then: " + REINSTALL),
+    Probe("Python", python, "Install Python 3.15 or later from python.org. Then: " + REINSTALL),
     Probe("Packages", packages, REINSTALL),
     Probe(
         "Kernel",

@@ -1,7 +1,5 @@
 """What one kernel knows: its lab, its model, and what was said to that model."""
 
-from __future__ import annotations
-
 import sys
 from collections import deque
 from collections.abc import Iterator

@@ -91,6 +91,18 @@ def test_an_environment_that_lost_its_python_is_made_again(clone):
     assert clone.start().stdout == "start\n"
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the older Python is a shell script")
+def test_an_environment_of_an_older_python_is_made_again(clone):
+    clone.start()
+    python = clone.folder / ".venv/bin/python"
+    python.unlink()
+    older = "import sys; sys.version_info = (3, 11); exec(sys.argv[-1])"
+    python.write_text(f'#!/bin/sh\nexec "{sys.executable}" -c "{older}" "$@"\n', encoding="utf-8")
+    python.chmod(0o755)
+    assert clone.start().stdout == "start\n"
+    assert python.is_symlink()
+
+
 def test_the_link_to_the_kit_reads_the_same_in_any_locale(clone):
     clone.start("setup")
     [link] = (clone.folder / ".venv").rglob("*looplab.pth")
@@ -98,10 +110,10 @@ def test_the_link_to_the_kit_reads_the_same_in_any_locale(clone):
 
 
 def test_an_old_python_gets_one_sentence(clone):
-    old = "import sys; sys.version_info = (3, 10); sys.version = '3.10.4 (main)'; "
+    old = "import sys; sys.version_info = (3, 14); sys.version = '3.14.4 (main)'; "
     command = [sys.executable, "-c", old + "exec(open('start.py', 'rb').read())"]
     result = subprocess.run(command, cwd=clone.folder, capture_output=True, encoding="utf-8")
     [sentence] = result.stderr.splitlines()
-    assert "needs Python 3.11 or newer, and this is Python 3.10.4" in sentence
+    assert "needs Python 3.15 or newer, and this is Python 3.14.4" in sentence
     assert result.returncode == 1
     assert not (clone.folder / ".venv").exists()

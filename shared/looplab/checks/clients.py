@@ -25,31 +25,31 @@ def _async_http(llm: FakeLLM) -> httpx2.AsyncClient:
     return httpx2.AsyncClient(transport=FakeTransport(llm), trust_env=False)
 
 
-def openai(llm: FakeLLM) -> "OpenAI":
+def openai(llm: FakeLLM) -> OpenAI:
     from openai import OpenAI
 
     return OpenAI(**OPENAI, http_client=_http(llm))
 
 
-def async_openai(llm: FakeLLM) -> "AsyncOpenAI":
+def async_openai(llm: FakeLLM) -> AsyncOpenAI:
     from openai import AsyncOpenAI
 
     return AsyncOpenAI(**OPENAI, http_client=_async_http(llm))
 
 
-def anthropic(llm: FakeLLM) -> "Anthropic":
+def anthropic(llm: FakeLLM) -> Anthropic:
     from anthropic import Anthropic
 
     return Anthropic(**ANTHROPIC, http_client=_http(llm))
 
 
-def async_anthropic(llm: FakeLLM) -> "AsyncAnthropic":
+def async_anthropic(llm: FakeLLM) -> AsyncAnthropic:
     from anthropic import AsyncAnthropic
 
     return AsyncAnthropic(**ANTHROPIC, http_client=_async_http(llm))
 
 
-def chat_model(llm: FakeLLM) -> "ChatOpenAI":
+def chat_model(llm: FakeLLM) -> ChatOpenAI:
     from langchain_openai import ChatOpenAI
 
     return ChatOpenAI(

@@ -129,23 +129,23 @@ class Trial:
         return [exchange.conversation for exchange in self.exchanges if exchange.conversation]
 
     @cached_property
-    def openai(self) -> "OpenAI":
+    def openai(self) -> OpenAI:
         return clients.openai(self.llm)
 
     @cached_property
-    def async_openai(self) -> "AsyncOpenAI":
+    def async_openai(self) -> AsyncOpenAI:
         return clients.async_openai(self.llm)
 
     @cached_property
-    def anthropic(self) -> "Anthropic":
+    def anthropic(self) -> Anthropic:
         return clients.anthropic(self.llm)
 
     @cached_property
-    def async_anthropic(self) -> "AsyncAnthropic":
+    def async_anthropic(self) -> AsyncAnthropic:
         return clients.async_anthropic(self.llm)
 
     @cached_property
-    def chat_model(self) -> "ChatOpenAI":
+    def chat_model(self) -> ChatOpenAI:
         """A LangChain chat model."""
         return clients.chat_model(self.llm)
 

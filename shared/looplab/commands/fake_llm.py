@@ -49,8 +49,8 @@ def fake_llm(
             time.sleep(3600)
 
 
-def _brain(fault_names: list[str], error_rate: float, seed: int) -> "Brain":
-    from looplab.fake_llm import Brain, Reply, Step, default_brain, faults, script
+def _brain(fault_names: list[str], error_rate: float, seed: int) -> Brain:
+    from looplab.fake_llm import Reply, Step, default_brain, faults, script
 
     steps: dict[str, Step] = {
         "rate_limit": faults.rate_limit(retry_after=1),
@@ -80,7 +80,7 @@ def _brain(fault_names: list[str], error_rate: float, seed: int) -> "Brain":
     return script(*once, then=faults.unreliable(brain, error_rate, seed))
 
 
-def _first_call(conversation: "Conversation") -> "Call":
+def _first_call(conversation: Conversation) -> Call:
     """The call that the default brain would start the user's last question with."""
     from looplab.fake_llm import Message, default_brain, faults
 
@@ -101,7 +101,7 @@ def _shell_lines(url: str) -> list[str]:
     return [*exports, f"unset {' '.join(CONFLICTING_VARIABLES)}"]
 
 
-def _report_error(exchange: "Exchange") -> None:
+def _report_error(exchange: Exchange) -> None:
     """For clients that hide the body of an error."""
     if exchange.error and sys.stderr.isatty():  # a pipe that nobody reads would stall the server
         typer.echo(f"{exchange.status} {exchange.error!r}\n    {exchange.advice!r}", err=True)

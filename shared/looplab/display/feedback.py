@@ -17,7 +17,7 @@ HIDDEN = "This is a hidden case. It tests something that the exercise states: re
 COLOURS = {"passed": GREEN, "failed": RED, "not started": GREY}
 
 
-def headline(result: "ExerciseResult") -> str:
+def headline(result: ExerciseResult) -> str:
     total = len(result.cases)
     verdict = {
         "not started": "not started",
@@ -27,7 +27,7 @@ def headline(result: "ExerciseResult") -> str:
     return f"{result.name}: {verdict}"
 
 
-def feedback_text(result: "ExerciseResult", *, reveal_hidden: bool = False) -> str:
+def feedback_text(result: ExerciseResult, *, reveal_hidden: bool = False) -> str:
     if not result.started:
         return f"{headline(result)}\n{NOT_STARTED}"
     failure = result.first_failure
@@ -39,7 +39,7 @@ def feedback_text(result: "ExerciseResult", *, reveal_hidden: bool = False) -> s
     return "\n".join([headline(result), "", detail, _nudge(result), *others])
 
 
-def case_text(case: "CaseResult") -> str:
+def case_text(case: CaseResult) -> str:
     """All that is known of a failed case, hidden or not."""
     parts = [f"{label + ':':<10}{text}" for label, text in case.notes]
     parts += [steps_text(case.steps)] if case.steps else []
@@ -47,7 +47,7 @@ def case_text(case: "CaseResult") -> str:
     return "\n".join([f"FAILED  {case.name}", *(indent(p, "  ") for p in parts), "", case.message])
 
 
-def feedback_html(result: "ExerciseResult", *, reveal_hidden: bool = False) -> str:
+def feedback_html(result: ExerciseResult, *, reveal_hidden: bool = False) -> str:
     body = f"<b>{escape(headline(result))}</b>"
     if not result.started:
         return panel(GREY, f"{body}<div>{prose_html(NOT_STARTED)}</div>")
@@ -67,7 +67,7 @@ def feedback_html(result: "ExerciseResult", *, reveal_hidden: bool = False) -> s
     return panel(COLOURS[result.status], body)
 
 
-def _case_html(case: "CaseResult") -> str:
+def _case_html(case: CaseResult) -> str:
     return (
         "".join(_labelled(label, text) for label, text in case.notes)
         + steps_html(case.steps)
@@ -83,17 +83,17 @@ def _labelled(label: str, text: str) -> str:
     )
 
 
-def _extras(case: "CaseResult") -> list[tuple[str, str]]:
+def _extras(case: CaseResult) -> list[tuple[str, str]]:
     printed = shorten("\n".join(case.printed.splitlines()[:12]), 800)
     extras = {"Printed": printed, "Your code": case.traceback}
     return [(label, text) for label, text in extras.items() if text.strip()]
 
 
-def _hint(result: "ExerciseResult") -> str:
+def _hint(result: ExerciseResult) -> str:
     return f'hint("{result.name}")'
 
 
-def _nudge(result: "ExerciseResult") -> str:
+def _nudge(result: ExerciseResult) -> str:
     return f"For a nudge: {_hint(result)}"
 
 

@@ -1,7 +1,5 @@
 """Draw OpenTelemetry spans as a waterfall: a row for each span, with time running to the right."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from html import escape

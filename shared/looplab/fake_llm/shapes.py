@@ -44,7 +44,7 @@ class Shape:
                 mismatch.path.insert(0, step)
             raise
 
-    def __or__(self, other: "Shape") -> "Shape":
+    def __or__(self, other: Shape) -> Shape:
         """Either of two shapes with different JSON types."""
         return Shape(
             self.types + other.types,

@@ -96,7 +96,7 @@ def _conditions(labs: list[Lab], hidden: Path | None, seed: str, confinement: st
 
 
 @contextmanager
-def _runner(options: Options, labs: list[str], notebooks: int) -> Iterator["Runner"]:
+def _runner(options: Options, labs: list[str], notebooks: int) -> Iterator[Runner]:
     from looplab.grading.running.confinement import NoConfinement  # untouched labs need neither
     from looplab.grading.running.pool import Runner
 

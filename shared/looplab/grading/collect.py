@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeVar
 
 from looplab.grading.errors import CannotGrade
 from looplab.grading.notebook import Cells
@@ -13,8 +12,6 @@ from looplab.grading.spool import Spool
 from looplab.grading.students import Student, Upload, identify, stem
 from looplab.grading.survey import Kind, examine
 from looplab.grading.walk import is_zip, readable_name, walk
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +111,9 @@ def _attempt(upload: Upload) -> int:
     return upload.attempt
 
 
-def _group(uploads: Iterable[Upload], key: Callable[[Upload], Key]) -> dict[Key, list[Upload]]:
+def _group[Key: Hashable](
+    uploads: Iterable[Upload], key: Callable[[Upload], Key]
+) -> dict[Key, list[Upload]]:
     groups = defaultdict(list)
     for upload in uploads:
         groups[key(upload)].append(upload)

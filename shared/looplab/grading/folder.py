@@ -74,7 +74,7 @@ def _earlier_results(out: Path, needed: list[str]) -> list[str]:
     """The grader's own files in `out`. Refuses if that is not all that would be replaced."""
     try:
         recorded = dict(json.loads((out / MANIFEST).read_bytes())["files"])
-    except (FileNotFoundError, ValueError, LookupError, TypeError):
+    except FileNotFoundError, ValueError, LookupError, TypeError:
         recorded = {}
     present = [out / name for name in RESULT_NAMES] + list(out.glob(f"{FEEDBACK}/*"))
     wanted = {name.casefold() for name in needed}

@@ -76,7 +76,7 @@ class Detail:
     exercises: list[ExerciseResult]
     problems: list[CellProblem]
 
-    def for_student(self) -> "Detail":
+    def for_student(self) -> Detail:
         """Of each hidden case, only its name and whether it passed."""
         return replace(self, exercises=list(map(_without_secrets, self.exercises)))
 

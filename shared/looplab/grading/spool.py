@@ -3,12 +3,10 @@
 import os
 import pickle
 import threading
-from typing import IO, Generic, TypeVar
-
-T = TypeVar("T")
+from typing import IO
 
 
-class Spool(Generic[T]):
+class Spool[T]:
     """Values in a nameless temporary file, which only this process can reach."""
 
     def __init__(self, file: IO[bytes]) -> None:

@@ -1,10 +1,10 @@
 """Tell whose file it is: the id in an LMS download, else its folder, else its own name."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from looplab.grading.recognise import known_labs
 from looplab.grading.survey import Found, Kind
@@ -124,7 +124,9 @@ def _blackboard_usernames(files: Sequence[Found]) -> dict[str, Student]:
                 name, username = found.receipt
                 if match["head"].endswith(f"_{username}"):
                     noted[match["head"]] = Student(username, name, "blackboard")
-    assignment = os.path.commonprefix(list(heads)).rpartition("_")[0]
+    columns = zip(*(head.split("_")[:-1] for head in heads), strict=False)
+    shared = takewhile(lambda words: len(set(words)) == 1, columns)
+    assignment = "_".join(words[0] for words in shared)
 
     def split(head: str) -> Student:
         username = head[len(assignment) + 1 :] if assignment else head.split("_", 1)[-1]

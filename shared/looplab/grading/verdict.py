@@ -23,7 +23,7 @@ class Run:
     has_failed_cell: bool
 
     @classmethod
-    def of(cls, upload: Upload, outcome: Outcome, ticket: int) -> "Run":
+    def of(cls, upload: Upload, outcome: Outcome, ticket: int) -> Run:
         score = round(sum(exercise.score for exercise in outcome.exercises), 2)
         started = any(exercise.started for exercise in outcome.exercises)
         failure = outcome.failure

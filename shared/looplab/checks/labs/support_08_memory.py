@@ -13,7 +13,7 @@ def raised_by(function: Callable[..., Any], *args: Any) -> Exception | None:
     """The error that a case expects. A stub's, or a case's own, goes on to the runner."""
     try:
         function(*args)
-    except (AssertionError, NotImplementedError):
+    except AssertionError, NotImplementedError:
         raise
     except Exception as error:
         return error

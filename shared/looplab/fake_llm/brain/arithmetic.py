@@ -58,8 +58,8 @@ class Earlier:
 @dataclass(frozen=True)
 class Operation:
     operator: str
-    left: "Tree"
-    right: "Tree"
+    left: Tree
+    right: Tree
 
 
 Tree = Operation | Earlier | int | float

@@ -83,7 +83,7 @@ class Mention:
     start: int
     end: int
 
-    def overlaps(self, other: "Mention") -> bool:
+    def overlaps(self, other: Mention) -> bool:
         return self.start < other.end and other.start < self.end
 
 
@@ -169,7 +169,7 @@ def iso_date(written: str, prompt: str) -> str:
         days = {"today": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1}
         days |= {name: (n - today.weekday() - 1) % 7 + 1 for n, name in enumerate(WEEKDAYS)}
         return (today + timedelta(days[lower.removeprefix("next ")])).isoformat()
-    except (ValueError, KeyError, OverflowError):
+    except ValueError, KeyError, OverflowError:
         return written
 
 
@@ -188,7 +188,7 @@ def parse_json(text: str) -> Any:
         return None
     try:
         return json.loads(PYTHON_LITERAL.sub(_as_json, text), parse_constant=str)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

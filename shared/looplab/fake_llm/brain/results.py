@@ -31,7 +31,7 @@ class Result:
     failed: bool
 
     @classmethod
-    def of(cls, call: Call, message: Message) -> "Result":
+    def of(cls, call: Call, message: Message) -> Result:
         text = clip(message.text).strip()
         data = parse_json(text)
         reported = isinstance(data, dict) and (data.get("error") or data.get("status") == "error")

@@ -34,7 +34,7 @@ def parse_json(text: str) -> Any:
     """The JSON value, or the text itself if it is not JSON."""
     try:
         return _decode(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return text
 
 

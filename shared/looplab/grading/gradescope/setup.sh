@@ -9,7 +9,7 @@ if ! command -v uv >/dev/null; then
     PATH="$root/uv/bin:$PATH"
 fi
 export UV_PYTHON_INSTALL_DIR="$root/python"
-uv venv --no-project --python ">=3.11,<3.14" "$root/venv"
+uv venv --no-project --python 3.15 "$root/venv"
 python="$root/venv/bin/python"
 uv pip install --python "$python" --compile-bytecode -r "$root/source/requirements.txt"
 packages="$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')"

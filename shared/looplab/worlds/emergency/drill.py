@@ -26,7 +26,7 @@ class Mission:
     """All that an agent is given."""
 
     alarm: str
-    server: "MCPServer"
+    server: MCPServer
     allowed_tools: tuple[str, ...]
     modules: tuple[str, ...]
     approve: Callable[[str, Json], bool]

@@ -24,7 +24,7 @@ def call_text(call: Call) -> str:
     return f"{call.name}({', '.join(map(str, call.arguments.values()))})"
 
 
-def serve(habitat: Habitat, ran: list[Call]) -> "MCPServer":
+def serve(habitat: Habitat, ran: list[Call]) -> MCPServer:
     """A server to connect to in memory. Each call that reaches a tool is added to `ran`."""
     from mcp.server.mcpserver import MCPServer
     from mcp.server.mcpserver.exceptions import ToolError
@@ -53,14 +53,14 @@ def serve(habitat: Habitat, ran: list[Call]) -> "MCPServer":
 
 
 @functools.cache
-def _described(name: str) -> "Tool":
+def _described(name: str) -> Tool:
     """A tool's schema is the same every night, and slow to work out."""
     from mcp.server.mcpserver.tools import Tool
 
     return Tool.from_function(getattr(Habitat(random.Random(0)), name), structured_output=False)
 
 
-def _bound(tool: "Tool", run: Callable[..., Any]) -> "Tool":
+def _bound(tool: Tool, run: Callable[..., Any]) -> Tool:
     schema = copy.deepcopy(tool.parameters)  # an agent may change the one that it is shown
     return tool.model_copy(update={"fn": run, "is_async": True, "parameters": schema})
 

@@ -1,4 +1,4 @@
-"""The Linux system calls that Python 3.11 has no function for."""
+"""The Linux system calls that Python has no function for."""
 
 import ctypes
 import os

@@ -85,7 +85,7 @@ class Original:
             return Step(source, [facts_of(statement) for statement in self._parse(source)])
         except (SyntaxError, ValueError) as error:
             return Step(source, error=error)
-        except (RecursionError, MemoryError):
+        except RecursionError, MemoryError:
             return Step(source, error=RecursionError("this cell is nested too deeply"))
 
     def _differs_only_in_comments(self, step: Step) -> bool:

@@ -168,7 +168,7 @@ def error_text(error: BaseException) -> str:
     return shorten(traceback.format_exception_only(error)[0].strip(), 300)
 
 
-def _no_keyboard(prompt: object = "", stream: object = None) -> NoReturn:
+def _no_keyboard(prompt: object = "", stream: object = None, **options: object) -> NoReturn:
     raise AskedForInput
 
 
