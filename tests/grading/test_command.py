@@ -113,7 +113,7 @@ def no_confinement(monkeypatch):
             raise NoConfinement("it is not Linux.")
         return real(confine=False, **settings)
 
-    monkeypatch.setattr(pool, "Runner", runner)
+    monkeypatch.setattr("looplab.grading.batch.Runner", runner)
 
 
 def test_labs_not_started_are_not_failures(course):

@@ -3,6 +3,10 @@ from typing import Annotated
 import typer
 
 from looplab.commands.errors import plain_errors
+lazy from looplab.authoring.build import build_lab
+lazy from looplab.authoring.course import course_root, lab_named, notebooks_in, solutions_in
+lazy from looplab.authoring.outputs import store_outputs
+lazy from looplab.authoring.sync import State, state_of, update_labs
 
 
 def build(
@@ -17,10 +21,6 @@ def build(
     ] = False,
 ) -> None:
     """Make the notebooks in labs/ from those in solutions/."""
-    from looplab.authoring.build import build_lab
-    from looplab.authoring.course import course_root, lab_named, notebooks_in, solutions_in
-    from looplab.authoring.sync import State, state_of, update_labs
-
     if check and outputs:
         raise typer.BadParameter("--check writes nothing, so it cannot go with --outputs.")
     with plain_errors():
@@ -42,8 +42,6 @@ def build(
                 typer.echo("Make changes in solutions/, then run `looplab build`.", err=True)
                 raise typer.Exit(1)
         elif outputs:
-            from looplab.authoring.outputs import store_outputs
-
             for name in names:
                 typer.echo(f"Running solutions/{name}.ipynb")
                 store_outputs(solutions[name])

@@ -2,11 +2,11 @@
 
 import typer
 
+lazy from looplab.diagnosis import PROBES, examine
+
 
 def doctor() -> None:
     """Check that this machine can run the course. Contacts no provider and spends nothing."""
-    from looplab.diagnosis import PROBES, examine
-
     failures = 0
     for probe in PROBES:
         finding = examine(probe)

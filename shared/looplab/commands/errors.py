@@ -5,11 +5,11 @@ from contextlib import contextmanager
 
 import typer
 
+lazy from looplab.authoring.notebooks import CourseError
+
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    from looplab.authoring.notebooks import CourseError
-
     try:
         yield
     except (CourseError, OSError) as error:

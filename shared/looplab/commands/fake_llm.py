@@ -5,12 +5,27 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from looplab.fake_llm import Brain, Call, Conversation, Exchange
+lazy from looplab.fake_llm import (
+    CONFLICTING_VARIABLES,
+    Brain,
+    Call,
+    Conversation,
+    Exchange,
+    FakeLLM,
+    Message,
+    Reply,
+    Server,
+    Step,
+    asgi_app,
+    default_brain,
+    environment,
+    faults,
+    script,
+)
 
 
 def fake_llm(
@@ -31,8 +46,6 @@ def fake_llm(
     seed: Annotated[int, typer.Option(help="Decides which turns those are.")] = 0,
 ) -> None:
     """Serve the fake LLM on this machine, and print the variables that point a client at it."""
-    from looplab.fake_llm import FakeLLM, Server, asgi_app
-
     brain = _brain(fault or [], error_rate, seed)
     llm = FakeLLM(brain, advice=True, extra_models=model or (), keep=0)
     llm.listeners.append(_report_error)
@@ -50,8 +63,6 @@ def fake_llm(
 
 
 def _brain(fault_names: list[str], error_rate: float, seed: int) -> Brain:
-    from looplab.fake_llm import Reply, Step, default_brain, faults, script
-
     steps: dict[str, Step] = {
         "rate_limit": faults.rate_limit(retry_after=1),
         "server_error": faults.server_error(),
@@ -82,16 +93,12 @@ def _brain(fault_names: list[str], error_rate: float, seed: int) -> Brain:
 
 def _first_call(conversation: Conversation) -> Call:
     """The call that the default brain would start the user's last question with."""
-    from looplab.fake_llm import Message, default_brain, faults
-
     question = (Message("user", conversation.question),)
     calls = default_brain(replace(conversation, messages=question, tool_choice="required")).calls
     return calls[0] if calls else faults.unknown_tool()
 
 
 def _shell_lines(url: str) -> list[str]:
-    from looplab.fake_llm import CONFLICTING_VARIABLES, environment
-
     variables = environment(url)
     if sys.platform == "win32":  # for PowerShell, where an empty value removes a variable
         variables |= dict.fromkeys(CONFLICTING_VARIABLES, "")

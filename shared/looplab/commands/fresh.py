@@ -3,13 +3,12 @@ from typing import Annotated
 import typer
 
 from looplab.commands.errors import plain_errors
+lazy from looplab.authoring.course import course_root, lab_named, original_labs
+lazy from looplab.authoring.fresh import write_fresh_copy
 
 
 def fresh(lab: Annotated[str, typer.Argument(metavar="NN", help="The lab's number.")]) -> None:
     """Get a fresh or corrected copy of a lab, and keep your old one."""
-    from looplab.authoring.course import course_root, lab_named, original_labs
-    from looplab.authoring.fresh import write_fresh_copy
-
     with plain_errors():
         root = course_root()
         originals = original_labs(root)

@@ -7,6 +7,12 @@ from typing import Annotated
 
 import typer
 
+lazy from looplab.authoring.notebooks import CourseError
+lazy from looplab.grading.batch import Options
+lazy from looplab.grading.cases import hidden_cases
+lazy from looplab.grading.flow import grade_paths
+lazy from looplab.grading.terminal import below
+
 BELOW_THE_BAR = 1
 NOT_GRADED = 2
 INTERRUPTED = 130
@@ -44,16 +50,10 @@ def grade(
     gc.set_threshold(50_000)  # the imports and the results make many objects, and little garbage
     atexit.register(gc.freeze)  # or Python would sweep them all on its way out
 
-    from looplab.authoring.notebooks import CourseError
-    from looplab.grading.batch import Options
-    from looplab.grading.cases import hidden_cases
-    from looplab.grading.flow import grade_paths
-    from looplab.grading.terminal import below
-
     if cases and not (cases / "seed.txt").is_file():
         raise typer.BadParameter(f"{cases} has no seed.txt, so it is not a folder of hidden cases.")
     hidden = cases.resolve() if cases else hidden_cases() if paths else None
-    options = Options(hidden, workers=jobs or _cores(), confine=not unconfined)
+    options = Options(hidden, workers=jobs or os.process_cpu_count() or 1, confine=not unconfined)
     # Being told to stop, or losing the terminal, should tidy up as Ctrl-C does; nohup is obeyed.
     stops = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
     stops = [each for each in stops if signal.getsignal(each) is not signal.SIG_IGN]
@@ -80,8 +80,3 @@ class Stopped(KeyboardInterrupt):
 
 def _stop(*_: object) -> None:
     raise Stopped
-
-
-def _cores() -> int:
-    allowed = getattr(os, "sched_getaffinity", None)  # Linux can hold a process to fewer
-    return len(allowed(0)) if allowed else os.cpu_count() or 1

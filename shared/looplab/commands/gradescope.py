@@ -4,6 +4,10 @@ from typing import Annotated
 import typer
 
 from looplab.commands.errors import plain_errors
+lazy from looplab.authoring.course import lab_named
+lazy from looplab.checks.catalog import lab_names
+lazy from looplab.grading.cases import hidden_cases
+lazy from looplab.grading.gradescope.package import write_zip
 
 
 def gradescope(
@@ -14,11 +18,6 @@ def gradescope(
     ] = False,
 ) -> None:
     """Write a Gradescope autograder for one lab."""
-    from looplab.authoring.course import lab_named
-    from looplab.checks.catalog import lab_names
-    from looplab.grading.cases import hidden_cases
-    from looplab.grading.gradescope.package import write_zip
-
     with plain_errors():
         name, hidden = lab_named(lab, lab_names()), hidden_cases()
         write_zip(out, name, hidden, confine=not unconfined)

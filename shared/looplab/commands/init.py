@@ -4,16 +4,15 @@ from typing import Annotated
 import typer
 
 from looplab.commands.errors import plain_errors
+lazy from looplab.authoring.course import CHECKOUT, HANDOUTS, ORIGINALS, original_labs
+lazy from looplab.authoring.notebooks import write_whole
+lazy from looplab.authoring.sync import update_labs
 
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put the course.")],
 ) -> None:
     """Lay out the labs in a folder of your own."""
-    from looplab.authoring.course import CHECKOUT, HANDOUTS, ORIGINALS, original_labs
-    from looplab.authoring.notebooks import write_whole
-    from looplab.authoring.sync import update_labs
-
     with plain_errors():
         report = update_labs(folder / "labs", original_labs())
         source = ORIGINALS if (ORIGINALS / HANDOUTS[0]).exists() else CHECKOUT

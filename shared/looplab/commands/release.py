@@ -4,6 +4,8 @@ from typing import Annotated
 import typer
 
 from looplab.commands.errors import plain_errors
+lazy from looplab.authoring.course import course_root
+lazy from looplab.authoring.release import write_release
 
 
 def release(
@@ -15,9 +17,6 @@ def release(
     ] = None,
 ) -> None:
     """Write the students' repository: no solutions, hidden cases or history."""
-    from looplab.authoring.course import course_root
-    from looplab.authoring.release import write_release
-
     with plain_errors():
         for line in write_release(course_root(), folder, through):
             typer.echo(line)

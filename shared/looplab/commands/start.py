@@ -1,19 +1,19 @@
 import os
+import re
 import sys
 from pathlib import Path
+lazy from urllib.parse import quote
 
 import typer
+lazy from jupyterlab.labapp import LabApp
 
 from looplab.commands.errors import plain_errors
+lazy from looplab.authoring.course import KIT, course_root, notebooks_in
+lazy from looplab.authoring.fresh import corrected_labs
 
 
 def start(context: typer.Context) -> None:
     """Open JupyterLab on the first lab. Further options go to JupyterLab."""
-    from urllib.parse import quote
-
-    from looplab.authoring.course import KIT, course_root, notebooks_in
-    from looplab.authoring.fresh import corrected_labs
-
     with plain_errors():
         root = course_root()
         for name in corrected_labs(root / "labs"):
@@ -28,8 +28,6 @@ def start(context: typer.Context) -> None:
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
     prepend("PATH", Path(sys.executable).parent)
 
-    from jupyterlab.labapp import LabApp
-
     LabApp.launch_instance([f"--LabApp.default_url={page}", *codespace_options(), *context.args])
 
 
@@ -39,8 +37,6 @@ def prepend(variable: str, folder: Path) -> None:
 
 def codespace_options() -> list[str]:
     """A codespace's browser reaches loopback through a forwarding address, which must be let in."""
-    import re
-
     name = os.environ.get("CODESPACE_NAME")
     domain = os.environ.get("GITHUB_CODESPACES_PORT_FORWARDING_DOMAIN")
     if not (name and domain):

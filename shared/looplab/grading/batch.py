@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from looplab.checks import Lab, catalog
 from looplab.grading.blame import blame_failed_cells
@@ -18,9 +17,8 @@ from looplab.grading.notebook import Cells
 from looplab.grading.results import Conditions, Results
 from looplab.grading.spool import Spool
 from looplab.grading.verdict import Run, decide, to_run
-
-if TYPE_CHECKING:
-    from looplab.grading.running.pool import Runner
+lazy from looplab.grading.running.confinement import NoConfinement
+lazy from looplab.grading.running.pool import Runner
 
 NO_CONFINEMENT = """\
 These notebooks are other people's code, and this system cannot confine it: {reason}
@@ -97,9 +95,6 @@ def _conditions(labs: list[Lab], hidden: Path | None, seed: str, confinement: st
 
 @contextmanager
 def _runner(options: Options, labs: list[str], notebooks: int) -> Iterator[Runner]:
-    from looplab.grading.running.confinement import NoConfinement  # untouched labs need neither
-    from looplab.grading.running.pool import Runner
-
     def runner(confine: bool) -> Runner:
         workers = min(options.workers, notebooks)
         return Runner(

@@ -18,6 +18,7 @@ from looplab.grading.own_labs import are_own, grade_own_labs
 from looplab.grading.results import Results, Row
 from looplab.grading.spool import Spool
 from looplab.grading.summary import append_job_summary
+lazy from looplab.grading import pages  # Jinja is not needed for a look at one's progress
 
 
 def grade_paths(paths: Sequence[Path], out: Path | None, options: Options) -> list[Row]:
@@ -61,8 +62,6 @@ def _grade(
 
 
 def write_results(folder: Path, results: Results) -> None:
-    from looplab.grading import pages  # Jinja is not needed for a look at one's progress
-
     names = pages.page_names(results.rows)
     tables.write_grades(folder / "grades.csv", results.rows, names)
     tables.write_canvas(folder / "canvas.csv", results.rows)

@@ -7,15 +7,13 @@ real provider, so a client that was made before the switch changed follows it to
 import os
 import secrets
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from looplab import models, settings
 from looplab.fake_llm import FakeLLM, Server, asgi_app, environment
 from looplab.fake_llm.routes import find_route
 from looplab.live.environ import Environment
-
-if TYPE_CHECKING:
-    from looplab.live.relay import Relay
+lazy from looplab.live.relay import Relay
 
 
 class Gateway:
@@ -51,8 +49,6 @@ class Gateway:
         models.choose(chosen.model_ids)
         self.llm.extra_models = models.in_use()
         if chosen.providers and self._relay is None:
-            from looplab.live.relay import Relay  # its HTTP client is slow to import
-
             self._relay = Relay(self._token, self.llm.record)
         self.settings = chosen
 
