@@ -13,6 +13,7 @@ from typing import IO, Any, NoReturn
 
 from looplab.grading.running import confinement, keeper
 from looplab.grading.running.protocol import COURSE, FORK, Course, Need, Order, Setup, sender
+from looplab.grading.running.sharing import freeze_heap
 from looplab.grading.running.worker import Worker
 
 
@@ -34,7 +35,7 @@ def serve() -> NoReturn:
             continue
         if not is_ready:
             worker.get_ready()
-            gc.freeze()  # or each worker's collector would visit, and so copy, the whole heap
+            freeze_heap()
             is_ready = True
         if confinement.fork(worker.setup.means) == 0:
             grader.close()

@@ -27,6 +27,7 @@ from looplab.grading.running.libraries import Import
 ALWAYS = (
     *("looplab.display.graph", "looplab.display.timeline", "looplab.keyboard"),
     "IPython.core.magics.osm",  # %%writefile
+    *("_ast_unparse", "_sha2", "_strptime"),  # the standard library imports these on first use
 )
 # Not the host that cases use, so a case can tell when an answer reaches for the notebook's client.
 NOTEBOOK_URL = "http://notebook-llm.invalid"
