@@ -18,7 +18,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 from grading_parts import graders
 from grading_parts.agreement import differences
@@ -69,12 +69,21 @@ def speed(options: argparse.Namespace) -> None:
 
 
 def scaling(options: argparse.Namespace) -> None:
-    seconds = []
-    for cores in (1, 2):
-        with scratch() as folder:
-            seconds.append(graders.looplab(submissions(options.on, 300), folder, cores).wall)
-    one, two = seconds
-    print(f"300 of {options.on}: {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f}x")
+    """In turns, as a machine's speed can change more between two runs than a core adds."""
+    ratios = []
+    for _ in range(3):
+        costs = []
+        for cores in (1, 2):
+            with scratch() as folder:
+                costs.append(graders.looplab(submissions(options.on, 300), folder, cores))
+        one, two = costs
+        ratios.append(one.wall / two.wall)
+        print(
+            f"300 of {options.on}: {one.wall:.1f} s on one core, {two.wall:.1f} s on two, "
+            f"of which {two.cpu / two.wall:.2f} were busy",
+            flush=True,
+        )
+    print(f"Two cores against one, the median: {median(ratios):.2f}x")
 
 
 def memory(options: argparse.Namespace) -> None:
